@@ -17,6 +17,19 @@ template <class Element, class Total, int m, int n, int k> __global__ void multi
     wmma::store_matrix_sync((Total *)memory, sum, n, wmma::mem_row_major);
 }
 
+// Two warps each make one product of 16 by 8 by 16 halves, and one of 16 by 8 by 16 bytes.
+__global__ void multiply_in_registers(unsigned *words) {
+    unsigned a = words[threadIdx.x], d[4] = {};
+    asm("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0,%1}, {%2,%2,%2,%2}, {%2,%2}, {%2,%2};"
+        : "=r"(d[0]), "=r"(d[1])
+        : "r"(a));
+    asm("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%4}, {%4}, "
+        "{%0,%1,%2,%3};"
+        : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
+        : "r"(a));
+    words[threadIdx.x] = d[0] + d[1] + d[2] + d[3];
+}
+
 __global__ void fetch(float *out, cudaTextureObject_t texture, int every) {
     if (threadIdx.x % every) return;
     out[threadIdx.x] =
@@ -51,6 +64,7 @@ int main() {
     multiply<wmma::precision::tf32, float, 16, 16, 8><<<1, 32>>>(memory);
     multiply<signed char, int, 16, 16, 16><<<1, 32>>>(memory);
     multiply<double, double, 8, 8, 4><<<1, 32>>>(memory);
+    multiply_in_registers<<<1, 64>>>((unsigned *)memory);
     fuse<<<1, THREADS>>>((half *)memory);
     fuse_pairs<<<1, THREADS>>>((__half2 *)memory);
 
@@ -67,6 +81,11 @@ int main() {
     cudaCreateSurfaceObject(&surface, &resource);
     fetch<<<1, THREADS>>>((float *)memory, texture, 1);
     fetch<<<1, THREADS>>>((float *)memory, texture, 64);
+    cudaDeviceSynchronize();
+    cudaDestroyTextureObject(texture);
+    sampling.filterMode = cudaFilterModeLinear;
+    cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
+    fetch<<<1, THREADS>>>((float *)memory, texture, 1);
     move_row<<<1, SIDE>>>(surface);
     cudaDeviceSynchronize();
     cudaDestroyTextureObject(texture);

@@ -50,11 +50,12 @@ static bool updates_same_words(const AccessPattern *pattern) {
 
 Statement pattern_message(const AccessPattern *pattern) {
     double passes = ratio_of(pattern->pieces, pattern->requests);
+    double times = figure_of(SECTOR_SIZE * (double)pattern->pieces / (double)pattern->bytes);
+    if (pattern->splits_sectors)
+        return SAY(copy_splits_sectors, .name = pattern->name, .times = times);
     if (pattern->space == IN_GLOBAL)
         return SAY(access_moves_too_much, .kind = pattern->kind, .name = pattern->name,
-                   .times =
-                       figure_of(SECTOR_SIZE * (double)pattern->pieces / (double)pattern->bytes),
-                   .stride = gap_of(pattern), .is_in_runs = pattern->has_stride);
+                   .times = times, .stride = gap_of(pattern), .is_in_runs = pattern->has_stride);
     if (pattern->space == IN_CONSTANT)
         return SAY(constant_read_is_split, .name = pattern->name, .passes = passes);
     if (updates_same_words(pattern))
@@ -66,6 +67,7 @@ Statement pattern_message(const AccessPattern *pattern) {
 
 Statement pattern_hint(const AccessPattern *pattern) {
     Number gap = gap_of(pattern);
+    if (pattern->splits_sectors) return SAY(keep_halves_together);
     if (pattern->is_tile)
         return pattern->space == IN_SHARED ? SAY(pad_tiles_by_pieces) : SAY(stage_tiles);
     if (pattern->space == IN_CONSTANT) return SAY(constants_are_for_broadcast);

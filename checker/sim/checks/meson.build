@@ -3,6 +3,7 @@ floor_sources = files(
   'address.c',
   'barriers.c',
   'checks.c',
+  'copy_costs.c',
   'deferred.c',
   'describe.c',
   'faults.c',

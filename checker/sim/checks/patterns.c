@@ -128,10 +128,12 @@ bool pattern_log_add(PatternLog *log, const Request *request) {
         site->most_waste = request->pieces - request->ideal_pieces;
         pattern->has_stride = request_stride(request, &pattern->stride);
         if (!pattern->has_stride) pattern->stride = 0;
+        pattern->splits_sectors = 2 * request->repeated_sectors > site->most_waste;
     }
     Number fetched = pattern->fetched_sectors;
     if (buffer && request->space == IN_GLOBAL)
         follow_sectors(pattern, history_of(log, buffer), request);
+    pattern->fetched_sectors += request->repeated_sectors;
     return pattern->fetched_sectors > fetched;
 }
 

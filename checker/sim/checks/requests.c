@@ -2,7 +2,7 @@
 
 #include "sim/decode/addresses.h"
 
-enum { CACHE_LINE_BYTES = 128, BANKS = 32, WORD_BYTES = 4 };
+enum { WORD_BYTES = 4 };
 
 // Moves the distinct values to the front, and returns how many there are.
 static unsigned keep_distinct(uint64_t *values, unsigned count) {
@@ -61,22 +61,40 @@ static unsigned bank_passes(const Request *request, uint32_t lanes) {
     if (request->access->kind != ACCESS_ATOMIC || request_is_combined(request))
         count = keep_distinct(units, count);
     for (unsigned i = 0; i < count; i++) {
-        uint8_t *bank = &load[units[i] * unit / WORD_BYTES % BANKS];
+        uint8_t *bank = &load[bank_of(units[i] * unit)];
         if (++*bank > passes) passes = *bank;
     }
     return passes;
 }
 
-// Values of 8 bytes go half a warp at a time, and of 16 a quarter.
-static void measure_shared(Request *request) {
-    unsigned size = request->access->size;
-    unsigned width = size > WORD_BYTES ? LANES * WORD_BYTES / size : LANES;
-    for (unsigned first = 0; first < LANES; first += width) {
-        uint32_t part = request->lanes & ALL_LANES >> (LANES - width) << first;
-        if (!part) continue;
+static bool lanes_agree_at_distance(const Request *request, unsigned distance) {
+    EACH_OF (lane, request->lanes)
+        if (request->lanes >> (lane ^ distance) & 1 &&
+            request->addresses[lane] != request->addresses[lane ^ distance])
+            return false;
+    return true;
+}
+
+// A wide load serves twice the lanes in a pass if they all ask in twos for the same value.
+static bool loads_in_twos(const Request *request) {
+    const Access *access = request->access;
+    return access->kind == ACCESS_READ && access->size > WORD_BYTES &&
+           access->instruction->purpose != FOR_MATRIX_ROW &&
+           (lanes_agree_at_distance(request, 1) || lanes_agree_at_distance(request, 2));
+}
+
+void request_add_passes(Request *request, uint32_t lanes) {
+    unsigned width = lanes_in_a_pass(request->access->size) << loads_in_twos(request);
+    for (uint32_t part; lanes; lanes &= ~part) {
+        part = first_part_of(lanes, width);
         request->pieces += bank_passes(request, part);
         request->ideal_pieces++;
     }
+}
+
+static void measure_shared(Request *request) {
+    request_add_passes(request, request->lanes);
+    unsigned size = request->access->size;
     uint64_t values[LANES];
     request->bytes = size * keep_distinct(values, gather(request, request->lanes, values));
 }

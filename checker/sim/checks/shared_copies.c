@@ -124,6 +124,7 @@ static void note_mark(Warp *warp, const Instruction *mark) {
                 mbarriers_note_sight(warp, lane, subject->u64[lane]);
             break;
         case MARK_BULK_SIZE: check_bulk_size(warp, mark, lane); break;
+        case MARK_COPY: break;
         }
     }
 }

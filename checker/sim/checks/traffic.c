@@ -1,6 +1,7 @@
 #include "sim/checks/traffic.h"
 
 #include "sim/base/settings.h"
+#include "sim/checks/copy_costs.h"
 #include "sim/checks/occupancy.h"
 #include "sim/checks/partings.h"
 #include "sim/checks/patterns.h"
@@ -146,18 +147,30 @@ static bool has_stack(void) {
     return !traffic->event.has_occupancy || traffic->event.occupancy.stack_bytes;
 }
 
+static void count_request(const Request *request) {
+    if (request->space == IN_NO_SPACE || (request->space == IN_LOCAL && !has_stack())) return;
+    TrafficCounts *counts = &traffic->lines[request->access->place];
+    (request->access->kind == ACCESS_ATOMIC ? count_atomic : count_move)(counts, request);
+    if (request->space == IN_GLOBAL)
+        counts->global_ideal_sectors += request_packed_sectors(request);
+    count_wait(request, pattern_log_add(&traffic->log, request));
+}
+
+static void traffic_count_copy(Warp *warp, const Instruction *mark) {
+    CopyCost cost;
+    if (mark->mode != MARK_COPY || !copy_measure(&cost, warp, mark)) return;
+    count_request(&cost.load);
+    count_request(&cost.store);
+    traffic->lines[cost.write.place].copy_source_conflicts += cost.source_conflicts;
+}
+
 static void traffic_count_access(const Access *access, const Row *addresses) {
-    // The card has other units for bulk copies, mbarriers and surfaces. A remainder is no request.
-    if (access->instruction->purpose > FOR_COPY) return;
-    TrafficCounts *counts = &traffic->lines[access->place];
+    // A copy is counted at its mark. Bulk copies, mbarriers and surfaces have units of their own.
+    if (access->instruction->purpose >= FOR_COPY) return;
     for (uint32_t lanes = access->lanes; lanes;) {
         Request request;
         request_take(&request, access, addresses, &lanes);
-        if (request.space == IN_NO_SPACE || (request.space == IN_LOCAL && !has_stack())) continue;
-        (access->kind == ACCESS_ATOMIC ? count_atomic : count_move)(counts, &request);
-        if (request.space == IN_GLOBAL)
-            counts->global_ideal_sectors += request_packed_sectors(&request);
-        count_wait(&request, pattern_log_add(&traffic->log, &request));
+        count_request(&request);
     }
 }
 
@@ -208,6 +221,7 @@ const Observer traffic_counter = {
     .block_started = traffic_start_block,
     .ran_basic_block = traffic_count_instructions,
     .requesting = traffic_count_access,
+    .marked_copies = traffic_count_copy,
     .using_matrix = traffic_count_product,
     .run_ended = traffic_sum_up,
 };

@@ -92,6 +92,8 @@ void lower_function(Draft *draft, uint32_t function);
 // branch but a loop's goes forward and each loop is contiguous. Lanes that always run the earliest
 // block then meet again where a card's would.
 void lay_out(Body *body);
+// Moves loads that only one side of a branch wants to that side.
+void sink_loads(const Draft *draft, Body *body);
 // Removes the copies and constant arithmetic of unoptimised code. No memory access is dropped.
 void tidy(Draft *draft, Body *body);
 // Marks the jumps that enter and repeat each loop, and adds the loops to the program.

@@ -45,9 +45,25 @@ static void emit_short_copy(Lowering *lowering, Piece to, Piece from, Operand si
     emit_copy_loop(lowering, to, from, size);
 }
 
-static bool is_predicate(const Lowering *lowering, const PtxOperand *operand) {
-    return operand->kind == PTX_REGISTER &&
-           lowering->source->registers[operand->index].type == PTX_PRED;
+// A predicate in its place says to ignore the source.
+static Operand read_source_size(Lowering *lowering, const PtxOperand *limit, Operand whole) {
+    if (limit->kind != PTX_REGISTER || lowering->source->registers[limit->index].type != PTX_PRED)
+        return read_operand(lowering, limit, PTX_U32);
+    return emit_operation(lowering, MODE(ALU_SELP, PTX_B32, 0), narrow_constant(lowering, 0), whole,
+                          read_operand(lowering, limit, PTX_PRED));
+}
+
+// A copy's cost depends on both of its ends, and on lanes that the code below sends different ways.
+static void emit_mark_to_count(Lowering *lowering, const PtxInstruction *source, Piece to,
+                               Piece from, Operand given) {
+    Instruction mark = {.op = OP_COPY_MARK,
+                        .mode = MARK_COPY,
+                        .bypasses_cache = ptx_has(source, "cg"),
+                        .copied_bytes = (uint8_t)(to.count * WORD_BYTES)};
+    add_source(&mark, to.address, 8);
+    add_source(&mark, from.address, 8);
+    add_source(&mark, given, 4);
+    emit(lowering, mark);
 }
 
 // [to], [from], size, then perhaps the source's size or whether to ignore it, and a cache policy.
@@ -65,14 +81,11 @@ static bool lower_copy(Lowering *lowering, const PtxInstruction *source) {
     const PtxOperand *limit = &operands[3];
     bool has_limit = source->operand_count > 3U + !!strstr(source->spelling, "cache_hint") &&
                      !(limit->kind == PTX_INTEGER && limit->bits >= size);
+    Operand whole = narrow_constant(lowering, (uint32_t)size);
+    Operand given = has_limit ? read_source_size(lowering, limit, whole) : whole;
+    if (lowering->module->checked) emit_mark_to_count(lowering, source, to, from, given);
     uint32_t after = 0;
     if (has_limit) {
-        Operand whole = narrow_constant(lowering, (uint32_t)size);
-        Operand given =
-            is_predicate(lowering, limit)
-                ? emit_operation(lowering, MODE(ALU_SELP, PTX_B32, 0), narrow_constant(lowering, 0),
-                                 whole, read_operand(lowering, limit, PTX_PRED))
-                : read_operand(lowering, limit, PTX_U32);
         uint32_t otherwise = begin_where(lowering, emit_is_below(lowering, given, whole));
         emit_short_copy(lowering, to, from, given);
         emit(lowering, (Instruction){.op = OP_JUMP, .next = after = new_block(lowering)});

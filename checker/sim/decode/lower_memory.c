@@ -26,6 +26,7 @@ static Instruction begin_access(Lowering *lowering, Opcode op, const PtxInstruct
     access.bypasses_cache = ptx_has(source, "cg") || ptx_has(source, "cv");
     if (ptx_has(source, "shared")) access.offset += (int64_t)SHARED_WINDOW;
     access.reads_constants = ptx_has(source, "const");
+    access.reads_unchanging = access.reads_constants || ptx_has(source, "nc");
     if (!address->is_address || ptx_has(source, "async")) refuse_instruction(lowering);
     add_source(&access, read_operand(lowering, address, PTX_U64), 8);
     return access;

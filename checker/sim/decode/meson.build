@@ -23,6 +23,7 @@ floor_sources = files(
   'printed_values.c',
   'program.c',
   'rounds.c',
+  'sink.c',
   'tidy.c',
   'variation.c',
 )

@@ -142,6 +142,7 @@ static const Program *decode(Module *module, const PtxFunction *kernel, bool is_
         Body *body = &draft.bodies.items[f];
         size_t first_loop = program->loops.count;
         lay_out(body);
+        if (module->checked) sink_loads(&draft, body);
         tidy(&draft, body);
         study_loops(&draft, f);
         find_bypasses(&draft, body);

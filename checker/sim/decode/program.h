@@ -61,6 +61,7 @@ typedef enum {
     MARK_TIE,        // source: an mbarrier, whose present phase is to wait for them
     MARK_PHASE_SEEN, // sources: an mbarrier, and whether its phase was found to be over
     MARK_BULK_SIZE,  // source: the bytes of the bulk copy that follows
+    MARK_COPY,       // in counted code; sources: a cp.async's two addresses and its source's size
 } CopyMark;
 
 // The instruction of PTX that an access is a part of.
@@ -135,9 +136,11 @@ typedef struct Instruction {
     bool reads_constants;       // through a cache of their own
     bool is_block_scoped;       // a fence or an atomic that counts only within its block
     bool acquires;              // the loads after it do not see what was cached before it
-    bool bypasses_cache;        // a plain load that never sees that
+    bool bypasses_cache;        // a plain load that never sees that, or a copy that goes round it
+    bool reads_unchanging;      // a load of what the kernel promises not to write
     bool has_one_address;       // an atomic whose lanes ptxas can see to share an address
     bool adds_one;              // an atomic that adds a literal 1
+    uint8_t copied_bytes;       // of a MARK_COPY, for each lane
     int64_t offset;             // added to the address
 
     // A terminator's successors: numbers of basic blocks while decoding, then of instructions.
