@@ -1,6 +1,8 @@
 // The pairs that the ranking's rules were written for.
 #include "pairs.h"
 
+#include <cuda_pipeline.h>
+
 enum { TILE = 32, FIELDS = 8, BINS = 256, MATRIX = SIDE / 4 };
 
 __global__ void fields_slow(float *out, const float *records) {
@@ -177,6 +179,20 @@ __global__ void paths(float *out, const float *in, int together, int rounds) {
     out[i] = x;
 }
 
+// Rows of four float4s are spread over the banks, by one more in each or by a swizzle.
+template <bool is_padded> __global__ void stage_rows(float *out, const float4 *in) {
+    enum { STEPS = 8, ROWS = BLOCK / 4 };
+    __shared__ __align__(128) float4 tiles[STEPS][ROWS][4 + is_padded];
+    int row = threadIdx.x / 4, column = threadIdx.x % 4 ^ (is_padded ? 0 : row / 2 % 4);
+    for (int k = 0; k < STEPS; k++) {
+        const float4 *from = in + (blockIdx.x * STEPS + k) % 256 * BLOCK + threadIdx.x;
+        __pipeline_memcpy_async(&tiles[k][row][column], from, sizeof *from); // <-- coalescing
+    }
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+    if (threadIdx.x == 0) out[blockIdx.x] = tiles[blockIdx.x % STEPS][0][0].x;
+}
+
 static void run_pairs(void) {
     float *in = device_array<float>(COUNT * FIELDS / 2), *out = device_array<float>(COUNT);
     unsigned *picks = device_array<unsigned>(COUNT, BINS), *bins = device_array<unsigned>(BINS);
@@ -211,4 +227,6 @@ static void run_pairs(void) {
          LAUNCH(product_tiled, squares, square, 0, out, in, in + COUNT));
     pair("paths idle-lanes", LAUNCH(paths, BLOCKS / 8, BLOCK, 0, out, in, 1, 200),
          LAUNCH(paths, BLOCKS / 8, BLOCK, 0, out, in, 32, 200));
+    pair("halves coalescing", LAUNCH(stage_rows<true>, BLOCKS / 4, BLOCK, 0, out, (float4 *)in),
+         LAUNCH(stage_rows<false>, BLOCKS / 4, BLOCK, 0, out, (float4 *)in));
 }

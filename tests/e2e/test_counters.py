@@ -103,28 +103,28 @@ def test_further_counts_equal_nsight_computes(probes):
 
 def traffic_as_recorded(row):
     def executed(op):
-        return row[f"smsp__inst_executed_op_{op}.sum"]
+        return row[f"smsp__inst_executed_op_{op}_pred_on_any.sum"]
 
     def conflicts(op):
         return row[f"l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_{op}.sum"]
 
     copies = executed("ldgsts")
+    passes = row["l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum"]
+    # ptxas loads some tiles through generic addresses, from either memory.
+    generic = executed("generic_ld") if passes else 0
     wanted = {
         **moves_as_recorded(row),
         "global_ideal_sectors": row["memory_l2_theoretical_sectors_global_ideal"],
-        # ptxas loads some tiles through generic addresses.
-        "shared_load_requests": sum(map(executed, ("shared_ld", "ldsm", "generic_ld"))),
+        "shared_load_requests": executed("shared_ld") + executed("ldsm") + generic,
+        "shared_store_requests": executed("shared_st") + copies,
         "shared_load_conflicts": conflicts("ld"),
-        "load_passes": row["l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum"],
+        "load_passes": passes,
         "all_store_conflicts": conflicts("st") + conflicts("ldgsts"),
     }
     if copies:
-        # Before a copy, ptxas adds three loads that no lane makes.
-        wanted["shared_load_requests"] -= 3
         # For a copy that goes round the cache, its tags count the sectors of the destination.
         asked = row["memory_l2_theoretical_sectors_global"]
         wanted["global_load_sectors"] = asked - wanted["global_store_sectors"]
-    wanted["shared_store_requests"] = executed("shared_st") + copies
     return wanted
 
 
@@ -135,7 +135,7 @@ def with_sums(launch):
     return {**launch, "load_passes": passes, "all_store_conflicts": store_conflicts}
 
 
-@pytest.mark.parametrize("name", ["tiles", "widths", "scatter", "branches"])
+@pytest.mark.parametrize("name", ["tiles", "widths", "scatter", "branches", "neighbours"])
 def test_traffic_equals_nsight_computes(warpbook, name):
     source = ADVICE / f"{name}.cu"
     counted = map(with_sums, warpbook.run("--counters", source).report["launches"])

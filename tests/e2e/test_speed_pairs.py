@@ -8,7 +8,7 @@ FOLDER = ROOT / "tests/advice"
 OF_THE_LAUNCH = {"occupancy", "block-size", "small-grid"}
 
 
-@pytest.mark.parametrize(("name", "count"), [("tuning", 14), ("held-out", 16)])
+@pytest.mark.parametrize(("name", "count"), [("tuning", 15), ("held-out", 16)])
 def test_the_first_advice_names_the_change(warpbook, name, count):
     result = warpbook.run("--counters", FOLDER / f"{name}.cu")
     pairs = [line.split()[:2] for line in result.stdout.splitlines()]
@@ -27,7 +27,7 @@ def test_the_first_advice_names_the_change(warpbook, name, count):
     assert set(still_advised) <= {("swapped", "reloads"), ("centres", "atomics")}
 
 
-@pytest.mark.parametrize(("name", "count"), [("tuning", 14), ("held-out", 16), ("copies", 3)])
+@pytest.mark.parametrize(("name", "count"), [("tuning", 15), ("held-out", 16), ("copies", 3)])
 def test_the_card_agrees_which_is_faster(name, count):
     header, *rows = (FOLDER / f"{name}.gpu.txt").read_text(encoding="utf-8").splitlines()
     assert header.startswith("# Format 1.")

@@ -22,7 +22,7 @@ static Loads loads_of(const Run *run, AccessSpace space) {
         for (size_t i = 0; i < launch->patterns.count; i++) {
             const AccessPattern *read = &launch->patterns.items[i];
             if (read->kind != TOUCH_READ || read->space != space) continue;
-            double floats = (double)read->lanes * (double)read->width / sizeof(float);
+            double floats = (double)read->lane_bytes / sizeof(float);
             loads.floats += floats;
             if (floats > loads.most) loads = (Loads){loads.floats, floats, launch, read};
         }

@@ -31,8 +31,7 @@ bool is_same_use(const AccessPattern *a, const AccessPattern *b) {
 
 bool pattern_is_wasteful(const AccessPattern *pattern) {
     double fair = (double)pattern->ideal_pieces;
-    if (pattern->space == IN_GLOBAL)
-        fair = fmax(fair, (double)pattern->lanes * (double)pattern->width / SECTOR_SIZE);
+    if (pattern->space == IN_GLOBAL) fair = fmax(fair, (double)pattern->lane_bytes / SECTOR_SIZE);
     return pattern->ideal_pieces > 0 && (double)pattern->pieces >= 1.5 * fair;
 }
 
@@ -45,7 +44,7 @@ static Number gap_of(const AccessPattern *pattern) {
 
 static bool updates_same_words(const AccessPattern *pattern) {
     return pattern->kind == TOUCH_ATOMIC &&
-           (double)pattern->bytes < (double)pattern->lanes * (double)pattern->width / 2;
+           (double)pattern->bytes < (double)pattern->lane_bytes / 2;
 }
 
 Statement pattern_message(const AccessPattern *pattern) {
@@ -99,6 +98,7 @@ AccessPattern pattern_for_array(const CountersEvent *launch, const AccessPattern
         if (!is_same_use(part, like)) continue;
         add_number(&sum.requests, part->requests);
         add_number(&sum.lanes, part->lanes);
+        add_number(&sum.lane_bytes, part->lane_bytes);
         add_number(&sum.bytes, part->bytes);
         add_number(&sum.pieces, part->pieces);
         add_number(&sum.ideal_pieces, part->ideal_pieces);
@@ -127,7 +127,7 @@ Statement reloads_message(const CountersEvent *launch, Place place) {
             !is_same_place(read->place, place))
             continue;
         AccessPattern all = pattern_for_array(launch, read);
-        double bytes = (double)all.lanes * (double)all.width;
+        double bytes = (double)all.lane_bytes;
         if (bytes < LEAST_RELOADS * SECTOR_SIZE * (double)all.fetched_sectors) continue;
         asked += bytes;
         fetched += SECTOR_SIZE * (double)all.fetched_sectors;

@@ -119,6 +119,7 @@ bool pattern_log_add(PatternLog *log, const Request *request) {
     AccessPattern *pattern = &log->patterns.items[site->number - 1];
     pattern->requests++;
     pattern->lanes += lane_count(request->lanes);
+    pattern->lane_bytes += (Number)lane_count(request->lanes) * request->access->size;
     pattern->bytes += request->bytes;
     pattern->pieces += request->pieces;
     pattern->ideal_pieces += request->ideal_pieces;

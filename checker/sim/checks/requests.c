@@ -130,8 +130,10 @@ static uint64_t address_on_card(const Request *request, uint64_t address) {
     if (request->space == IN_LOCAL) return (uint64_t)stack_offset_of(address);
     if (request->space != IN_SHARED) return address;
     uint32_t array = (uint32_t)address >> SHARED_SPAN_BITS;
-    return (uint32_t)address - shared_address(array) +
-           request->access->warp->run->program->shared_arrays.items[array].offset;
+    uint32_t offset = (uint32_t)address - shared_address(array) +
+                      request->access->warp->run->program->shared_arrays.items[array].offset;
+    // A merged access may be counted at any of its words.
+    return offset & ~(request->access->size - 1);
 }
 
 void request_take(Request *request, const Access *access, const Row *addresses, uint32_t *lanes) {

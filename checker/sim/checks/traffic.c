@@ -166,7 +166,14 @@ static void traffic_count_copy(Warp *warp, const Instruction *mark) {
 
 static void traffic_count_access(const Access *access, const Row *addresses) {
     // A copy is counted at its mark. Bulk copies, mbarriers and surfaces have units of their own.
-    if (access->instruction->purpose >= FOR_COPY) return;
+    const Instruction *instruction = access->instruction;
+    if (instruction->purpose >= FOR_COPY || instruction->merged_size == MERGED_AWAY) return;
+    Access merged;
+    if (instruction->merged_size) {
+        merged = *access;
+        merged.size = instruction->merged_size;
+        access = &merged;
+    }
     for (uint32_t lanes = access->lanes; lanes;) {
         Request request;
         request_take(&request, access, addresses, &lanes);

@@ -126,6 +126,13 @@ static void make_homes(Lowering *lowering) {
     current_function(lowering)->frame_bytes = (uint32_t)bytes;
 }
 
+bool is_one_of(const PtxInstruction *instruction, const char *opcodes) {
+    size_t length = strlen(instruction->opcode);
+    for (const char *at = opcodes; (at = strstr(at + 1, instruction->opcode)) && length;)
+        if (at[-1] == ' ' && at[length] == ' ') return true;
+    return false;
+}
+
 static void add_local_variables(Lowering *lowering) {
     Program *program = lowering->draft->program;
     current_function(lowering)->first_local_variable = (uint32_t)program->local_variables.count;
@@ -199,11 +206,13 @@ void lower_function(Draft *draft, uint32_t function) {
         .module = draft->program->functions.items[function].module,
         .source = source,
         .block_at = alloc_zeroed(source->instruction_count + 1, sizeof(uint32_t)),
+        .merged_sizes = alloc_zeroed(source->instruction_count + 1, 1),
         .registers = alloc_zeroed(source->register_count, sizeof(Operand)),
         .holds_frame = alloc_zeroed(source->register_count, sizeof(bool)),
     };
     current_body(&lowering)->first_value = (Operand)draft->values.count;
     begin_function(&lowering);
+    if (lowering.module->checked) find_merged_accesses(&lowering);
     for (size_t i = 0; i <= source->instruction_count; i++) {
         lower_notes(&lowering, (uint32_t)i, NOTE_WRITTEN);
         if (lowering.block_at[i]) go_to_block(&lowering, lowering.block_at[i]);
@@ -224,5 +233,6 @@ void lower_function(Draft *draft, uint32_t function) {
     free(lowering.registers);
     free(lowering.holds_frame);
     free(lowering.varies);
+    free(lowering.merged_sizes);
     free(lowering.homes.items);
 }

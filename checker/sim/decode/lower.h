@@ -21,10 +21,11 @@ typedef struct {
     const PtxInstruction *at;
     uint32_t place;
     uint32_t block;
-    uint32_t *block_at; // beside the instructions; 0 where no label stands
-    Operand *registers; // beside the source's
-    bool *holds_frame;  // likewise: %SP and %SPL
-    bool *varies;       // likewise, from lane to lane; made on first use
+    uint32_t *block_at;    // beside the instructions; 0 where no label stands
+    Operand *registers;    // beside the source's
+    bool *holds_frame;     // likewise: %SP and %SPL
+    bool *varies;          // likewise, from lane to lane; made on first use
+    uint8_t *merged_sizes; // beside the instructions: see Instruction
     ARRAY(Home) homes;
     Operand frame; // its base address
     Operand carry; // made on first use
@@ -62,6 +63,18 @@ const Home *home_of(const Lowering *lowering, const PtxVariable *variable);
 long parameter_offset(const Lowering *lowering, const PtxVariable *variable);
 // What to add to the frame's address to reach the source variable at this offset.
 uint64_t local_displacement(const Lowering *lowering, uint64_t offset);
+
+// Where a card would put it. An array with no length lies after the rest, and counts as 0.
+uint32_t shared_offset_of(Lowering *lowering, const PtxVariable *variable);
+
+// `opcodes` has a space before and after each.
+bool is_one_of(const PtxInstruction *instruction, const char *opcodes);
+// For each register, how many of its low bits are sure to be zero, up to 4. The caller frees it.
+uint8_t *find_low_zeros(Lowering *lowering);
+// The same for any operand. An address's own offset is left out.
+unsigned low_zeros_of(Lowering *lowering, const uint8_t *zeros, const PtxOperand *operand);
+// Fills in `merged_sizes`, once the labels are known.
+void find_merged_accesses(Lowering *lowering);
 
 // Those that stand before the instruction, up to this kind; none unless notes are on.
 void lower_notes(Lowering *lowering, uint32_t instruction, NoteKind last_kind);

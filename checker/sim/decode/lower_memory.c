@@ -27,6 +27,7 @@ static Instruction begin_access(Lowering *lowering, Opcode op, const PtxInstruct
     if (ptx_has(source, "shared")) access.offset += (int64_t)SHARED_WINDOW;
     access.reads_constants = ptx_has(source, "const");
     access.reads_unchanging = access.reads_constants || ptx_has(source, "nc");
+    access.merged_size = lowering->merged_sizes[source - lowering->source->instructions];
     if (!address->is_address || ptx_has(source, "async")) refuse_instruction(lowering);
     add_source(&access, read_operand(lowering, address, PTX_U64), 8);
     return access;

@@ -95,6 +95,11 @@ static uint32_t shared_array_of(Lowering *lowering, const PtxVariable *variable)
     return (uint32_t)index;
 }
 
+uint32_t shared_offset_of(Lowering *lowering, const PtxVariable *variable) {
+    uint32_t array = shared_array_of(lowering, variable);
+    return lowering->draft->program->shared_arrays.items[array].offset;
+}
+
 // In the variable's own state space, as a wide row.
 static Operand address_of(Lowering *lowering, const PtxOperand *operand) {
     const PtxVariable *variable = operand->variable;

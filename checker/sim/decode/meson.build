@@ -1,4 +1,5 @@
 floor_sources = files(
+  'alignment.c',
   'allocate.c',
   'bypasses.c',
   'fuse.c',
@@ -16,6 +17,7 @@ floor_sources = files(
   'lower_textures.c',
   'lower_tiles.c',
   'matrices.c',
+  'merge.c',
   'modules.c',
   'moves.c',
   'needs.c',

@@ -76,6 +76,9 @@ typedef enum {
     FOR_SURFACE,
 } Purpose;
 
+// Another access counts for this one too.
+enum { MERGED_AWAY = 1 };
+
 typedef struct MatrixForm MatrixForm;
 
 typedef enum { TRAP_UNEXPLAINED, TRAP_NO_GRID_WORKSPACE, TRAP_COPY_SIZE } TrapCause;
@@ -141,6 +144,7 @@ typedef struct Instruction {
     bool has_one_address;       // an atomic whose lanes ptxas can see to share an address
     bool adds_one;              // an atomic that adds a literal 1
     uint8_t copied_bytes;       // of a MARK_COPY, for each lane
+    uint8_t merged_size;        // if not 0: the bytes that it counts for, or MERGED_AWAY
     int64_t offset;             // added to the address
 
     // A terminator's successors: numbers of basic blocks while decoding, then of instructions.

@@ -61,7 +61,7 @@ static bool names_shared_memory(const Instruction *access) {
 
 // `is_stored_to` is for global memory and then shared.
 static bool can_move(const Sinking *sinking, const Instruction *at, const bool is_stored_to[2]) {
-    bool is_free_load = at->op == OP_LOAD && at->purpose == FOR_ITSELF &&
+    bool is_free_load = at->op == OP_LOAD && at->purpose == FOR_ITSELF && !at->merged_size &&
                         at->manner == MANNER_PLAIN &&
                         (at->reads_unchanging || !is_stored_to[names_shared_memory(at)]);
     return (at->op == OP_ALU || is_free_load) &&
