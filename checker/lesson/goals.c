@@ -9,8 +9,6 @@ enum { SECTOR_BYTES = 32 };
 
 static const Count shared_writes = {"writes",
                                     {COUNTER(shared_store_requests), COUNTER(shared_atomics)}};
-static const Count shared_requests = {
-    "requests", {COUNTER(shared_load_requests), COUNTER(shared_store_requests)}};
 
 // A library's plan or handle holds device memory, as a stream or an event does not.
 bool is_no_other_leak(const Finding *finding) {
@@ -80,7 +78,8 @@ void rule_traffic_at_most(Review *review) {
 }
 
 static double conflicts_to_a_request(const Run *run) {
-    return count_total(run, &bank_conflicts) / fmax(count_total(run, &shared_requests), 1);
+    double requests = count_total(run, &shared_load_count) + count_total(run, &shared_store_count);
+    return count_total(run, &bank_conflicts) / fmax(requests, 1);
 }
 
 void rule_bank_conflicts_at_most(Review *review) {

@@ -9,12 +9,11 @@
 static const Count store_conflicts = {"bank conflicts in stores",
                                       {COUNTER(shared_store_conflicts)}};
 static const Count load_conflicts = {"bank conflicts in loads", {COUNTER(shared_load_conflicts)}};
-static const Count shared_stores = {"stores", {COUNTER(shared_store_requests)}};
 
 // Two passes for each request are allowed, as when a float4 of a is stored down a padded column.
 static void avoids_conflicts(Review *review) {
-    Finding *finding =
-        count_at_most(review, &store_conflicts, 1.25 * count_total(review->run, &shared_stores));
+    Finding *finding = count_at_most(review, &store_conflicts,
+                                     1.25 * count_total(review->run, &shared_store_count));
     if (finding)
         finding_set_advice(finding,
                            "Word w of shared memory lies in bank w %% 32. How many banks does one "

@@ -20,7 +20,8 @@ template <class Element, class Total, int m, int n, int k> __global__ void multi
 // Two warps each make one product of 16 by 8 by 16 halves, and one of 16 by 8 by 16 bytes.
 __global__ void multiply_in_registers(unsigned *words) {
     unsigned a = words[threadIdx.x], d[4] = {};
-    asm("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0,%1}, {%2,%2,%2,%2}, {%2,%2}, {%2,%2};"
+    asm("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0,%1}, {%2,%2,%2,%2}, {%2,%2}, "
+        "{%2,%2};"
         : "=r"(d[0]), "=r"(d[1])
         : "r"(a));
     asm("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%4}, {%4}, "

@@ -105,34 +105,38 @@ def traffic_as_recorded(row):
     def executed(op):
         return row[f"smsp__inst_executed_op_{op}_pred_on_any.sum"]
 
-    def conflicts(op):
-        return row[f"l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_{op}.sum"]
+    def shared(what, op):
+        return row[f"l1tex__data_{what}_mem_shared_op_{op}.sum"]
 
     copies = executed("ldgsts")
-    passes = row["l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum"]
+    load_passes, store_passes = (shared("pipe_lsu_wavefronts", op) for op in ("ld", "st"))
     # ptxas loads some tiles through generic addresses, from either memory.
-    generic = executed("generic_ld") if passes else 0
+    generic = executed("generic_ld") if load_passes else 0
     wanted = {
         **moves_as_recorded(row),
         "global_ideal_sectors": row["memory_l2_theoretical_sectors_global_ideal"],
         "shared_load_requests": executed("shared_ld") + executed("ldsm") + generic,
-        "shared_store_requests": executed("shared_st") + copies,
-        "shared_load_conflicts": conflicts("ld"),
-        "load_passes": passes,
-        "all_store_conflicts": conflicts("st") + conflicts("ldgsts"),
+        # Now and then the card counts a store that no lane makes, and that takes no pass.
+        "shared_store_requests": min(executed("shared_st"), store_passes) + copies,
+        "shared_load_conflicts": shared("bank_conflicts_pipe_lsu", "ld"),
+        "write_conflicts": sum(shared("bank_conflicts_pipe_lsu", op) for op in ("st", "ldgsts")),
+        "read_passes": load_passes,
     }
-    if copies:
-        # For a copy that goes round the cache, its tags count the sectors of the destination.
-        asked = row["memory_l2_theoretical_sectors_global"]
-        wanted["global_load_sectors"] = asked - wanted["global_store_sectors"]
-    return wanted
+    if not copies:
+        return {**wanted, "write_passes": store_passes}
+    # For a copy that goes round the cache, the cache's own count is of the destination's sectors.
+    asked = row["memory_l2_theoretical_sectors_global"]
+    return {**wanted, "global_load_sectors": asked - wanted["global_store_sectors"]}
 
 
 def with_sums(launch):
-    reads = [p for p in launch["patterns"] if (p["space"], p["kind"]) == ("shared", "read")]
-    store_conflicts = launch["shared_store_conflicts"] + launch.get("copy_source_conflicts", 0)
-    passes = sum(read["pieces"] for read in reads)
-    return {**launch, "load_passes": passes, "all_store_conflicts": store_conflicts}
+    shared = [pattern for pattern in launch["patterns"] if pattern["space"] == "shared"]
+    passes = {
+        f"{kind}_passes": sum(pattern["pieces"] for pattern in shared if pattern["kind"] == kind)
+        for kind in ("read", "write")
+    }
+    conflicts = launch["shared_store_conflicts"] + launch.get("copy_source_conflicts", 0)
+    return {**launch, **passes, "write_conflicts": conflicts}
 
 
 @pytest.mark.parametrize("name", ["tiles", "widths", "scatter", "branches", "neighbours"])

@@ -21,7 +21,9 @@ const Count load_requests = {"requests to load from global memory",
 const Count bank_conflicts = {"bank conflicts",
                               {COUNTER(shared_load_conflicts), COUNTER(shared_store_conflicts)}};
 const Count shared_load_count = {"requests to load from shared memory",
-                                 {COUNTER(shared_load_requests)}};
+                                 {COUNTER(shared_load_requests), COUNTER(shared_merged_loads)}};
+const Count shared_store_count = {"stores",
+                                  {COUNTER(shared_store_requests), COUNTER(shared_merged_stores)}};
 const Count lane_instruction_count = {"lane instructions", {COUNTER(lane_instructions)}};
 const Count warp_instructions = {"warp instructions", {COUNTER(warp_instructions)}};
 const Count plain_arithmetic = {

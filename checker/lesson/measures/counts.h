@@ -14,7 +14,9 @@ typedef struct {
 // An atomic counts as a sector stored, so that it is no way round a limit.
 extern const Count sectors_loaded, sectors_stored, sectors_moved;
 extern const Count load_requests, bank_conflicts, warp_instructions;
-extern const Count shared_load_count, lane_instruction_count;
+extern const Count lane_instruction_count;
+// As the program has them, so that no limit grows stricter where ptxas merges several.
+extern const Count shared_load_count, shared_store_count;
 // Floating-point operations. A multiply-add is two.
 extern const Count plain_arithmetic, tensor_arithmetic;
 

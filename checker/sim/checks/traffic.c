@@ -167,7 +167,13 @@ static void traffic_count_copy(Warp *warp, const Instruction *mark) {
 static void traffic_count_access(const Access *access, const Row *addresses) {
     // A copy is counted at its mark. Bulk copies, mbarriers and surfaces have units of their own.
     const Instruction *instruction = access->instruction;
-    if (instruction->purpose >= FOR_COPY || instruction->merged_size == MERGED_AWAY) return;
+    if (instruction->purpose >= FOR_COPY) return;
+    if (instruction->merged_size == MERGED_AWAY) {
+        TrafficCounts *counts = &traffic->lines[access->place];
+        ++*(access->kind == ACCESS_READ ? &counts->shared_merged_loads
+                                        : &counts->shared_merged_stores);
+        return;
+    }
     Access merged;
     if (instruction->merged_size) {
         merged = *access;

@@ -1,4 +1,4 @@
-// ptxas joins accesses to neighbouring words of shared memory into one of 8 or 16 bytes, where it
+// ptxas merges accesses to neighbouring words of shared memory into one of 8 or 16 bytes, where it
 // can see that they are aligned. They are counted so, and still run one by one.
 #include "sim/decode/lower.h"
 
