@@ -28,7 +28,7 @@ static bool lacks_value(const ChainEvent *chain, size_t index) {
     while (waiting.count && !lacks) {
         const Link *link = &chain->links.items[waiting.items[--waiting.count]];
         if (link->role != FOR_VALUE) continue;
-        lacks = link->kind == LINK_UNWRITTEN;
+        lacks = link->kind == LINK_UNWRITTEN || link->shuffled_junk;
         for (size_t i = 0; i < link->from.count; i++) {
             size_t source = (size_t)link->from.items[i];
             if (source >= count || is_met[source]) continue;
@@ -101,6 +101,7 @@ static void describe_line(Text *note, const ChainEvent *chain, const Link *link,
                           bool names_kernel) {
     words_append(note, what_thread_did(chain, link, names_kernel));
     add_variables(note, &link->variables);
+    if (link->shuffled_junk) message_add_line(note, SAY(link_shuffled_junk));
     if (link->times <= 1) return;
     Statements read = elements_phrases(&link->read), wrote = elements_phrases(&link->wrote);
     message_add_line(note, SAY(link_folded, .times = link->times, .threads = link->threads,
@@ -230,6 +231,12 @@ static Statement why_there_is_none(const ChainEvent *chain) {
     }
 }
 
+static bool has_shuffled_junk(const ChainEvent *chain) {
+    for (size_t i = 0; i < chain->links.count; i++)
+        if (chain->links.items[i].shuffled_junk) return true;
+    return false;
+}
+
 static Statement heading(const ChainEvent *chain, const WrongResult *wrong) {
     String element = reading_name(&chain->subject);
     Statement right = wrong ? value_phrase(wrong->wanted) : (Statement){0};
@@ -237,8 +244,11 @@ static Statement heading(const ChainEvent *chain, const WrongResult *wrong) {
         return SAY(result_not_copied, .element = element, .count = chain->count);
     if (chain->outcome == CHAIN_FROM_HOST) return SAY(result_from_host, .element = element);
     if (!chain->subject.has_value) return SAY(chain_unwritten, .element = element, .wanted = right);
-    if (lacks_value(chain, 0)) return SAY(chain_lacks_value, .element = element, .wanted = right);
-    if (wrong && wrong->is_junk) return SAY(chain_is_junk, .element = element, .wanted = right);
+    bool lacks = lacks_value(chain, 0);
+    if (lacks && !has_shuffled_junk(chain))
+        return SAY(chain_lacks_value, .element = element, .wanted = right);
+    if (lacks || (wrong && wrong->is_junk))
+        return SAY(chain_is_junk, .element = element, .wanted = right);
     return SAY(chain_heading, .element = element, .value = value_phrase(chain->subject.value),
                .wanted = right);
 }

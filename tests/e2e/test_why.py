@@ -8,6 +8,7 @@ from harness import ROOT, lesson_file, line_of, replace_once, solution_text
 from terminal import Terminal
 
 CHAINS = ROOT / "tests/e2e/why/chains.cu"
+JUNK = ROOT / "tests/e2e/why/junk.cu"
 SHIFTED = replace_once(solution_text(15), "start - radius + slot", "start + slot")
 
 
@@ -25,10 +26,10 @@ def notes_by_line(finding):
     return notes
 
 
-def assert_tells(finding, wanted):
+def assert_tells(finding, wanted, source=CHAINS):
     notes = notes_by_line(finding)
     for marker, words in wanted.items():
-        assert words in notes[line_of(CHAINS, marker)]
+        assert words in notes[line_of(source, marker)]
 
 
 @pytest.mark.sanitize
@@ -88,6 +89,35 @@ def test_any_element_has_its_chain(warpbook, element, heading, wanted):
     [finding] = ask(warpbook, CHAINS, element).findings
     assert finding["message"] == heading
     assert_tells(finding, wanted)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "element", "heading", "wanted"),
+    [
+        (
+            0,
+            "out[12]",
+            "is made from memory that has no value",
+            {"// adds it up": "own[3] = ?", "// declares an array": "own[3] was given room here"},
+        ),
+        (1, "out[12]", "depends on something that has no value", {"// shuffles": "gave junk"}),
+        (1, "out[2]", "is 12", {"// shuffles": "value = 10 from lane 10"}),
+        (
+            2,
+            "out[12]",
+            "is made from memory that has no value",
+            {"// uses it": "choice = ?", "// declares a number": "choice was given room here"},
+        ),
+        (2, "out[2]", "is 3", {"// uses it": "choice = 1"}),
+        (3, "out[12]", "is 3", {}),
+    ],
+)
+def test_junk_from_a_variable_or_a_shuffle_has_no_number(
+    warpbook, kernel, element, heading, wanted
+):
+    finding = ask(warpbook, JUNK, element, "--", kernel).findings[0]
+    assert finding["message"] == f"{element} {heading}"
+    assert_tells(finding, wanted, JUNK)
 
 
 def test_a_value_can_be_taken_after_an_earlier_launch(warpbook):

@@ -81,7 +81,7 @@ static int open_box(Picture *picture) {
 static void draw_link(Drawing *drawing, Box *box, bool names_kernel) {
     Picture *picture = drawing->picture;
     const Link *link = &drawing->chain->links.items[box->link];
-    bool is_bad = link->kind == LINK_UNWRITTEN;
+    bool is_bad = link->kind == LINK_UNWRITTEN || link->shuffled_junk;
     box->top = open_box(picture);
     draw_line_of_code(drawing, link->place);
     char *words = link_note(drawing->chain, box->link, names_kernel);

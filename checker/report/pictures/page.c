@@ -34,7 +34,7 @@ static const Section sections[] = {
      3 * (size_t)SECTION_BUDGET},
     {"chain", N_("One value"),
      N_("How one value was made. Each box is a line of the program, and an arrow leads from a line "
-        "that made a value to one that used it. Choose another value with --why."),
+        "that made a value to one that used it. In a terminal, warpbook why follows any other."),
      N_("This run has no value that can be followed."), draw_chain, SECTION_BUDGET / 2},
     {"timeline", N_("Timeline"),
      N_("The host queues work and carries on. It hears how the work went only when it waits."), "",

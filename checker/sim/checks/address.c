@@ -69,11 +69,12 @@ static bool is_librarys(const Run *run) {
 }
 
 // Advises on a cause that lies in a size or a guard. False when the index itself is the suspect.
-static bool advise_on_room(SimFinding *finding, const Stray *stray, Buffer *buffer, size_t offset) {
+static bool advise_on_room(SimFinding *finding, const Stray *stray, Buffer *buffer, size_t offset,
+                           size_t stride) {
     const Run *run = stray->culprit.run;
     unsigned size = stray->access->size;
-    uint64_t threads = run->blocks * run->threads, elements = buffer->size / size;
-    uint64_t element = offset / size;
+    uint64_t threads = run->blocks * run->threads, elements = buffer->size / stride;
+    uint64_t element = offset / stride;
     // With an element for each thread, a short buffer would first fail thread 0, in a second round.
     bool fits_launch = threads == elements && (stray->culprit.thread || stray->culprit.block);
     Statement advice = {0};
@@ -100,18 +101,22 @@ static bool advise_on_room(SimFinding *finding, const Stray *stray, Buffer *buff
 
 static void report_overrun(const Stray *stray, Buffer *buffer, int64_t offset) {
     unsigned size = stray->access->size;
-    Number bytes = (Number)buffer->size, elements = bytes / size;
-    bool in_elements =
-        elements && bytes % size == 0 && offset % size == 0 && element_size_of(stray->access) > 1;
+    ArrayShape shape = shape_of_buffer(buffer, size);
+    Number bytes = (Number)buffer->size, stride = (Number)struct_size_in(&shape, size);
+    bool is_lone_struct = stride && !shape.stride;
+    if (!stride || is_lone_struct) stride = size;
+    Number elements = bytes / stride;
+    bool in_elements = elements && bytes % stride == 0 && offset % size == 0 &&
+                       element_size_of(stray->access) > 1 && !is_lone_struct;
     SimFinding *finding = STRAY_FINDING(
         stray, KIND_OUT_OF_BOUNDS, kernel_overran,
-        .element = element_phrase(memory_phrase(buffer), offset, in_elements ? size : 1),
+        .element = part_phrase(memory_phrase(buffer), shape, offset, in_elements ? size : 1),
         .elements = in_elements ? elements : 0, .bytes = bytes);
     if (!finding) return;
-    if (offset < 0 || !advise_on_room(finding, stray, buffer, (size_t)offset)) {
+    if (offset < 0 || !advise_on_room(finding, stray, buffer, (size_t)offset, (size_t)stride)) {
         relate_index_cause(finding, stray->access, stray->lane);
         finding_advise(finding, offset < 0 ? SAY(index_below_zero)
-                                : elements && offset / size == elements &&
+                                : elements && offset / stride == elements &&
                                         stray->access->instruction->purpose <= FOR_TILE
                                     ? SAY(index_one_past_end, .last = elements - 1)
                                     : SAY(work_out_the_index));
@@ -280,9 +285,12 @@ static void report_bad_local_address(const Access *access, unsigned lane, uint64
     } else if (is_inside && variable->name) {
         finding = STRAY_FINDING(&stray, KIND_LIFETIME, kernel_used_returned_local, .local = name);
     } else if (variable->name) {
-        finding = STRAY_FINDING(&stray, KIND_OUT_OF_BOUNDS, kernel_overran,
-                                .element = element_phrase(name, offset, access->size),
-                                .bytes = variable->size);
+        finding = STRAY_FINDING(
+            &stray, KIND_OUT_OF_BOUNDS, kernel_overran,
+            .element = part_phrase(
+                name, shape_of_variable(variable->name, variable->place.line, access->size), offset,
+                access->size),
+            .bytes = variable->size);
         if (finding) relate_index_cause(finding, access, lane);
     } else {
         finding = STRAY_FINDING(&stray, KIND_OUT_OF_BOUNDS, kernel_left_its_locals);

@@ -45,6 +45,28 @@ Statement element_phrase(Statement memory, int64_t offset, unsigned size) {
     return SAY(byte_of, .offset = offset, .memory = memory);
 }
 
+Statement member_phrase(Statement memory, ArrayShape shape, int64_t offset) {
+    int64_t whole = (int64_t)struct_size_in(&shape, 0);
+    int64_t within = (offset % whole + whole) % whole;
+    Text path = {0};
+    if (shape.stride || within == offset) append_member_path(&path, shape.type, (size_t)within);
+    Statement owner =
+        shape.stride ? element_phrase(memory, offset - within, (unsigned)whole) : memory;
+    Statement part = path.length ? SAY(member_of, .member = text_string(&path), .owner = owner)
+                                 : element_phrase(memory, offset, 1);
+    text_free(&path);
+    return part;
+}
+
+Statement part_phrase(Statement memory, ArrayShape shape, int64_t offset, unsigned size) {
+    return size > 1 && struct_size_in(&shape, size) ? member_phrase(memory, shape, offset)
+                                                    : element_phrase(memory, offset, size);
+}
+
+Statement buffer_part_phrase(Buffer *buffer, int64_t offset, unsigned size) {
+    return part_phrase(memory_phrase(buffer), shape_of_buffer(buffer, size), offset, size);
+}
+
 bool is_news(const Culprit *culprit, FindingKind kind, Severity severity) {
     return is_checked(culprit->run) && finding_is_new(kind, severity, culprit->place);
 }

@@ -1,6 +1,7 @@
 // The words that all findings about a kernel share.
 #pragma once
 
+#include "sim/checks/shapes.h"
 #include "sim/machine/access.h"
 
 // A thread, and the line that it was on.
@@ -21,6 +22,11 @@ Statement culprit_phrase(const Culprit *culprit);
 Statement memory_phrase(Buffer *buffer);
 // "element 3 of `d_a`", or "byte 12 of `d_a`" where elements would mislead.
 Statement element_phrase(Statement memory, int64_t offset, unsigned size);
+// "`.y` of element 3 of `d_a`". The shape must be of structs.
+Statement member_phrase(Statement memory, ArrayShape shape, int64_t offset);
+// Whichever of those two fits an access of that size.
+Statement part_phrase(Statement memory, ArrayShape shape, int64_t offset, unsigned size);
+Statement buffer_part_phrase(Buffer *buffer, int64_t offset, unsigned size);
 
 // What to count elements in. A copy or a row of a matrix has no type, so it goes by bytes.
 static inline unsigned element_size_of(const Access *access) {

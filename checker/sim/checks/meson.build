@@ -28,6 +28,7 @@ floor_sources = files(
   'requests.c',
   'rollback.c',
   'rounds.c',
+  'shapes.c',
   'shared_copies.c',
   'signals.c',
   'sites.c',

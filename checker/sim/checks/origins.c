@@ -185,6 +185,19 @@ static void report_librarys(const Origin *root, Use use, Place used_at) {
     finding_send_if_new(root->finding);
 }
 
+// A local's element size is that of its declaration, and any other's that of the access.
+static Statement unset_part_phrase(const Origin *origin, uint32_t offset) {
+    Statement memory = origin_phrase(origin);
+    unsigned size = origin->element_size;
+    if (!size || (origin->buffer && origin->buffer->size == size)) return memory;
+    ArrayShape shape = origin->buffer
+                           ? shape_of_buffer(origin->buffer, size)
+                           : shape_of_variable(origin->name, origin->declared_at.line, size);
+    return origin->kind == ORIGIN_LOCAL && struct_size_in(&shape, 0)
+               ? member_phrase(memory, shape, offset)
+               : part_phrase(memory, shape, offset, size);
+}
+
 // The finding stands where `reader` read the value, and `used_at` is where it came to matter.
 static void report(Culprit reader, bool names_reader, Taint taint, Use use, Place used_at) {
     const Origin *origin = origin_by_id(origin_of(taint)), *root = root_of(origin_of(taint));
@@ -200,9 +213,7 @@ static void report(Culprit reader, bool names_reader, Taint taint, Use use, Plac
 
     uint32_t offset = (uint32_t)(taint >> 32);
     Statement thread = names_reader ? culprit_phrase(&reader) : (Statement){0};
-    Statement element = origin_phrase(origin);
-    if (origin->element_size && !(origin->buffer && origin->buffer->size == origin->element_size))
-        element = element_phrase(element, offset, origin->element_size);
+    Statement element = unset_part_phrase(origin, offset);
     SimFinding *finding = finding_begin(
         KIND_UNINITIALISED, severity, reader.place,
         origin->kind == ORIGIN_SHUFFLE

@@ -82,7 +82,7 @@ static SimFinding *finding_for(const Race *race, Severity severity, Statement ad
     Statement other = culprit_phrase(&race->earlier), element = memory_phrase(buffer);
     TouchKind other_access = touch_of(race->earlier_kind);
     if (buffer->size != race->size)
-        element = element_phrase(element, (int64_t)race->offset, race->element_size);
+        element = buffer_part_phrase(buffer, (int64_t)race->offset, race->element_size);
     SimFinding *finding =
         finding_begin(KIND_RACE, severity, race->later.place,
                       SAY(threads_race, .thread = culprit_phrase(&race->later),

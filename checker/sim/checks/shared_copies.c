@@ -161,8 +161,8 @@ static void report(Access *access, unsigned lane, const Word *word, const Wait *
     access->raced |= 1U << lane;
     if (!is_news(&culprit, wait ? KIND_RACE : KIND_MISSING_SYNC, SEVERITY_ERROR)) return;
     Statement other = thread_phrase_in_block(warp->run, word->thread - 1);
-    Statement element = element_phrase(memory_phrase(access->buffer),
-                                       (int64_t)access->offsets[lane], element_size_of(access));
+    Statement element =
+        buffer_part_phrase(access->buffer, (int64_t)access->offsets[lane], element_size_of(access));
     SimFinding *finding =
         wait ? finding_begin(KIND_RACE, SEVERITY_ERROR, culprit.place,
                              SAY(copy_is_anothers, .thread = culprit_phrase(&culprit),

@@ -111,7 +111,7 @@ static void check_fetch(Access *access) {
         Culprit culprit = culprit_at(access->warp, access->instruction, lane);
         SimFinding *finding =
             KERNEL_FINDING(&culprit, KIND_RACE, SEVERITY_ERROR, texture_read_own_write,
-                           .element = element_phrase(memory_phrase(buffer), offset, access->size));
+                           .element = buffer_part_phrase(buffer, offset, access->size));
         if (!finding) return;
         finding_relate(finding, touch.place, SAY(same_launch_wrote_here));
         finding_advise(finding, SAY(texture_cache_is_stale));

@@ -37,6 +37,12 @@ static bool is_same_place(Place a, Place b) {
     return a.line == b.line && (a.file == b.file || (a.file && b.file && !strcmp(a.file, b.file)));
 }
 
+bool finding_was_made(FindingKind kind) {
+    for (size_t i = 0; i < causes.count; i++)
+        if (causes.items[i].kind == kind) return true;
+    return false;
+}
+
 bool finding_is_new(FindingKind kind, Severity severity, Place place) {
     for (size_t i = 0; i < causes.count; i++) {
         const Cause *cause = &causes.items[i];

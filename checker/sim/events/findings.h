@@ -35,5 +35,7 @@ void findings_set_graph_launch(HostSite site);
 // Whether an error has been reported, or a call made to fail. What follows may be a mere symptom.
 bool something_went_wrong(void);
 void note_something_wrong(void);
+// Whether there has been a finding of that kind, of any severity.
+bool finding_was_made(FindingKind kind);
 // Whether an error of that kind has named the buffer.
 bool buffer_was_blamed(uint32_t id, FindingKind kind);

@@ -153,7 +153,7 @@ HostRegion host_region_at(uintptr_t address) {
 
 Snippet host_region_name(const HostRegion *region) {
     if (region->kind != REGION_HEAP) return region->variable;
-    return source_assigned_name(host_site_place(region->allocated_at));
+    return host_site_assigned_name(region->allocated_at, 0);
 }
 
 static HostKind kind_of(const HostRegion *region) {

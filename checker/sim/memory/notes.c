@@ -77,13 +77,14 @@ static Snippet local_name(Buffer *buffer) {
 }
 
 const char *buffer_name(Buffer *buffer) {
-    if (buffer->name || notes_of(buffer)->name_was_sought) return buffer->name;
-    buffer->notes->name_was_sought = true;
+    // A later call on the same line can settle which name is whose.
+    if (buffer->name || notes_of(buffer)->name_sought_at > host_site_count()) return buffer->name;
+    buffer->notes->name_sought_at = host_site_count() + 1;
     Snippet name = local_name(buffer);
     // A helper that returns the pointer has one name for all its buffers; its caller knows better.
     for (size_t depth = 0; source_returns(host_site_caller(buffer->allocated_at, depth), name.text);
          depth++) {
-        name = source_assigned_name(host_site_caller(buffer->allocated_at, depth + 1));
+        name = host_site_assigned_name(buffer->allocated_at, depth + 1);
     }
     if (*name.text) buffer->name = alloc_string(name.text);
     return buffer->name;

@@ -31,7 +31,8 @@ struct BufferNotes {
     HostType type;         // from debug information; `element` is NULL until it is known
     const ElementType *guessed_type;
     Spoilage spoilage;
-    bool holder_is_parameter, is_a_librarys, name_was_sought, release_was_tried;
+    bool holder_is_parameter, is_a_librarys, release_was_tried;
+    size_t name_sought_at; // one more than the count of sites, when it last was
     bool was_freed_by_copy, was_freed_by_reset;
     bool is_array;             // a CUDA array, so the program does not know its address
     bool is_a_graphs;          // each launch of a graph allocates it anew

@@ -1,6 +1,7 @@
 // Each thing that the chosen blocks of one launch do, and which earlier ones it uses.
 #pragma once
 
+#include "sim/events/findings.h"
 #include "sim/replay/replay.h"
 
 // One lane of one act: the act's number times 32, plus the lane. Zero is none.
@@ -30,6 +31,7 @@ typedef struct {
     uint32_t needed[ROLE_COUNT];                  // lanes, for whoever follows a value back
     uint8_t kind, size;
     bool is_real, is_from_memory;
+    bool is_junk; // a register that nothing has set, or a shuffle from a lane that took no part
 } Act;
 
 typedef struct {
@@ -64,6 +66,12 @@ void recording_free(Recording *recording);
 // The latest store to an address in the shared or the local memory of a recorded thread.
 Ref recording_last_store(const Recording *recording, uint64_t turn, uint32_t thread,
                          uint64_t address);
+
+// Right programs move unset bits too, as in filling a bit-field. So a variable or a shuffle is
+// called junk only in a run where the checks found some.
+static inline bool replays_junk(void) {
+    return finding_was_made(KIND_UNINITIALISED);
+}
 
 static inline Ref ref_to(size_t act, unsigned lane) {
     return (Ref)(act * LANES + lane);

@@ -59,6 +59,10 @@ void gather_from_buffer(Gatherings *gatherings, Buffer *buffer, size_t offset, S
     Gathering *gathering = gathering_for(gatherings, key);
     if (!gathering)
         gathering = gathering_add(gatherings, key, shape_of_buffer(buffer, scalar.size));
+    gather_cell(gathering, offset, scalar);
+}
+
+void gather_cell(Gathering *gathering, size_t offset, Scalar scalar) {
     // Halves are often moved several to a word.
     unsigned step = gathering->shape.half ? 2 : scalar.size;
     for (unsigned at = 0; at < scalar.size && gathering->cells.count < MAX_CELLS; at += step)

@@ -58,6 +58,7 @@ void tally_link(Trace *trace, int32_t user, int32_t source);
 // NULL until that key has one.
 Gathering *gathering_for(const Gatherings *gatherings, const void *key);
 Gathering *gathering_add(Gatherings *gatherings, const void *key, ArrayShape shape);
+void gather_cell(Gathering *gathering, size_t offset, Scalar scalar);
 void gather_from_buffer(Gatherings *gatherings, Buffer *buffer, size_t offset, Scalar scalar);
 void needs_tidy(Needs *needs);
 Links trace_links(Trace *trace);

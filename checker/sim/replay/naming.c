@@ -2,107 +2,35 @@
 
 #include "sim/alu/mode.h"
 #include "sim/decode/places.h"
-#include "sim/memory/notes.h"
-#include "sim/ptx/debug_index.h"
 
 #include <stdlib.h>
 
-enum { MAX_VARIABLES = 8, MAX_VISITS = 400, MAX_TYPE_DEPTH = 16 };
+enum { MAX_VARIABLES = 8, MAX_VISITS = 400 };
 // No count or index of a simulated program is this large, and every address is.
 #define LEAST_ADDRESS (UINT64_C(1) << 40)
 
-static const DebugSymbols *symbols(void) {
-    static DebugIndex index;
-    if (index.readable_name) return &index.symbols;
-    index = debug_index_new(readable_name);
-    for (int i = 0; i < module_count(); i++)
-        debug_index_add(&index, module_by_number(i)->ptx, module_by_number(i)->is_learner_file);
-    return &index.symbols;
-}
-
-static const DebugType *bare(uint32_t type) {
-    return &symbols()->types.items[symbols_bare_type(symbols(), type)];
-}
-
-static uint32_t type_of_variable(const char *name, int line) {
-    for (size_t i = 1; name && i < symbols()->variables.count; i++) {
-        const DebugVariable *variable = &symbols()->variables.items[i];
-        if ((int)variable->line == line && !strcmp(symbols_name(symbols(), variable->name), name))
-            return variable->type;
-    }
-    return 0;
-}
-
 // A register's variable is set on the line that declares it, or on later ones.
-static const DebugVariable *variable_set_by(const Act *act) {
-    int line = place_by_id(act->instruction->place).line;
-    const DebugVariable *nearest = &symbols()->variables.items[0];
-    for (size_t i = 1; i < symbols()->variables.count; i++) {
-        const DebugVariable *variable = &symbols()->variables.items[i];
+static const DebugVariable *variable_named(const char *name, int line) {
+    const DebugVariable *nearest = &kernel_symbols()->variables.items[0];
+    for (size_t i = 1; i < kernel_symbols()->variables.count; i++) {
+        const DebugVariable *variable = &kernel_symbols()->variables.items[i];
         if ((int)variable->line <= line && variable->line > nearest->line &&
-            !strcmp(symbols_name(symbols(), variable->name), act->name))
+            !strcmp(symbols_name(kernel_symbols(), variable->name), name))
             nearest = variable;
     }
     return nearest;
 }
 
+static const DebugVariable *variable_set_by(const Act *act) {
+    return variable_named(act->name, place_by_id(act->instruction->place).line);
+}
+
+int line_declaring_name(const char *name, int used_at) {
+    return (int)variable_named(name, used_at)->line;
+}
+
 int line_declaring(const Act *act) {
     return (int)variable_set_by(act)->line;
-}
-
-// The struct of this size that kernels have pointers to, if there is only one.
-static uint32_t struct_pointed_to(size_t size) {
-    uint32_t found = 0;
-    for (size_t i = 1; i < symbols()->types.count; i++) {
-        const DebugType *type = &symbols()->types.items[i];
-        uint32_t target =
-            type->kind == TYPE_POINTER ? symbols_bare_type(symbols(), type->target) : 0;
-        if (!target || bare(target)->kind != TYPE_STRUCT || bare(target)->size != size) continue;
-        if (found && found != target) return 0;
-        found = target;
-    }
-    return found;
-}
-
-static PtxType half_named(const char *name) {
-    if (!name) return PTX_NO_TYPE;
-    if (!strcmp(name, "__half") || !strcmp(name, "half")) return PTX_F16;
-    return !strcmp(name, "__nv_bfloat16") || !strcmp(name, "nv_bfloat16") ? PTX_BF16 : PTX_NO_TYPE;
-}
-
-static PtxType half_of(uint32_t type) {
-    return half_named(symbols_name(symbols(), bare(type)->name));
-}
-
-static ArrayShape shape_of_variable(const char *name, int line, size_t size) {
-    ArrayShape shape = {.name = name, .stride = size, .type = type_of_variable(name, line)};
-    if (!shape.type) return shape;
-    unsigned dimensions = 0;
-    for (; bare(shape.type)->kind == TYPE_ARRAY && dimensions < MAX_TYPE_DEPTH; dimensions++) {
-        shape.columns = dimensions ? bare(shape.type)->size : 0;
-        shape.type = bare(shape.type)->target;
-    }
-    shape.stride = dimensions ? symbols_size_of(symbols(), shape.type) : 0;
-    shape.is_unsigned = bare(shape.type)->kind == TYPE_UNSIGNED;
-    shape.half = half_of(shape.type);
-    if (shape.half) return shape;
-    // Dynamic shared memory is often declared as bytes, and used as something else.
-    if (dimensions && shape.stride < size) return (ArrayShape){.name = name, .stride = size};
-    return shape;
-}
-
-ArrayShape shape_of_buffer(Buffer *buffer, size_t size) {
-    if (!buffer->allocated_at)
-        return shape_of_variable(buffer->name, buffer->declared_at.line, size);
-    size_t declared = notes_of(buffer)->type.element_size;
-    ArrayShape shape = {.name = buffer_name(buffer), .stride = declared > size ? declared : size};
-    shape.half = half_named(buffer_element_name(buffer));
-    if (shape.half) shape.stride = declared;
-    if (shape.stride > size) shape.type = struct_pointed_to(shape.stride);
-    shape.columns = buffer->pitch / shape.stride;
-    shape.is_unsigned = buffer_element_type(buffer)->form == FORM_UNSIGNED;
-    shape.is_real = buffer_known_type(buffer)->form == FORM_FLOAT && declared == size;
-    return shape;
 }
 
 IntegerOrReal scalar_value(Scalar scalar, bool is_unsigned) {
@@ -114,32 +42,6 @@ IntegerOrReal scalar_value(Scalar scalar, bool is_unsigned) {
     return (IntegerOrReal){.integer = (int64_t)extend(scalar.bits, 8U * scalar.size, is_signed)};
 }
 
-// Appends ".x" or ".v[2]", and returns the type that it leads to.
-static uint32_t append_path(Text *path, uint32_t type, size_t offset) {
-    for (int depth = 0; depth < MAX_TYPE_DEPTH && !half_of(type); depth++) {
-        const DebugType *outer = bare(type);
-        size_t step = outer->kind == TYPE_ARRAY ? symbols_size_of(symbols(), outer->target) : 0;
-        const DebugMember *inside = NULL;
-        for (uint32_t i = 0; outer->kind == TYPE_STRUCT && i < outer->member_count; i++) {
-            const DebugMember *member = &symbols()->members.items[outer->first_member + i];
-            if (offset - (size_t)member->value < symbols_size_of(symbols(), member->type))
-                inside = member;
-        }
-        if (step) {
-            text_format(path, "[%zu]", offset / step);
-            offset %= step;
-            type = outer->target;
-        } else if (inside) {
-            if (!inside->is_base) text_format(path, ".%s", symbols_name(symbols(), inside->name));
-            offset -= (size_t)inside->value;
-            type = inside->type;
-        } else {
-            break;
-        }
-    }
-    return type;
-}
-
 Reading reading_in(const ArrayShape *shape, size_t offset, Scalar scalar) {
     Reading reading = {.name = shape->name};
     Number index = shape->stride ? (Number)(offset / shape->stride) : 0;
@@ -148,7 +50,7 @@ Reading reading_in(const ArrayShape *shape, size_t offset, Scalar scalar) {
         ARRAY_PUSH(reading.indices, shape->columns ? index % (Number)shape->columns : index);
     Text path = {0};
     uint32_t type =
-        append_path(&path, shape->type, shape->stride ? offset % shape->stride : offset);
+        append_member_path(&path, shape->type, shape->stride ? offset % shape->stride : offset);
     if (path.length) reading.member = text_take(&path);
     PtxType half = shape->half ? shape->half : half_of(type);
     if (half) {
@@ -157,23 +59,24 @@ Reading reading_in(const ArrayShape *shape, size_t offset, Scalar scalar) {
         return reading;
     }
     scalar.is_real |= shape->is_real;
-    scalar.is_real |= bare(type)->kind == TYPE_FLOAT && bare(type)->size == scalar.size;
+    scalar.is_real |= bare_type(type)->kind == TYPE_FLOAT && bare_type(type)->size == scalar.size;
     // A register is wider than a char, and the rest of it means nothing.
-    bool is_integer = bare(type)->kind == TYPE_SIGNED || bare(type)->kind == TYPE_UNSIGNED;
-    if (is_integer && !shape->stride && bare(type)->size < scalar.size && scalar.size <= 2)
-        scalar.size = (uint8_t)bare(type)->size;
+    bool is_integer =
+        bare_type(type)->kind == TYPE_SIGNED || bare_type(type)->kind == TYPE_UNSIGNED;
+    if (is_integer && !shape->stride && bare_type(type)->size < scalar.size && scalar.size <= 2)
+        scalar.size = (uint8_t)bare_type(type)->size;
     FIELD_SET(&reading, value,
-              scalar_value(scalar, shape->is_unsigned || bare(type)->kind == TYPE_UNSIGNED));
-    if (scalar.size == 1 && bare(type)->kind == TYPE_SIGNED)
+              scalar_value(scalar, shape->is_unsigned || bare_type(type)->kind == TYPE_UNSIGNED));
+    if (scalar.size == 1 && bare_type(type)->kind == TYPE_SIGNED)
         reading.value.integer = (int64_t)extend(scalar.bits, 8, true);
     return reading;
 }
 
 bool shape_find_member(const ArrayShape *shape, const char *member, size_t *offset,
                        Scalar *scalar) {
-    for (size_t at = 0; at < symbols_size_of(symbols(), shape->type); at++) {
+    for (size_t at = 0; at < symbols_size_of(kernel_symbols(), shape->type); at++) {
         Text path = {0};
-        const DebugType *type = bare(append_path(&path, shape->type, at));
+        const DebugType *type = bare_type(append_member_path(&path, shape->type, at));
         bool is_it = !strcmp(text_string(&path), member) && type->size && type->size <= 8;
         text_free(&path);
         if (!is_it) continue;
@@ -195,7 +98,7 @@ Reading reading_of_act(const Recording *recording, Ref ref) {
     if (act->buffer) shape = shape_of_buffer(act->buffer, act->size);
     if (act->local) shape = shape_of_variable(act->local->name, act->local->place.line, 0);
     uint32_t type = act->name ? variable_set_by(act)->type : 0;
-    if (type && bare(type)->kind < TYPE_ARRAY) shape.type = type;
+    if (type && bare_type(type)->kind < TYPE_ARRAY) shape.type = type;
     size_t offset = act->buffer || act->local ? act_offset(recording, ref) : 0;
     return reading_in(&shape, offset, scalar_of_act(recording, ref));
 }

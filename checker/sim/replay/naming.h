@@ -2,16 +2,8 @@
 #pragma once
 
 #include "protocol/events/why.def"
+#include "sim/checks/shapes.h"
 #include "sim/replay/acts.h"
-
-typedef struct {
-    const char *name;
-    size_t stride;  // from one element to the next; 0 for a lone variable
-    size_t columns; // or 0
-    uint32_t type;  // of an element, in the debug information; or 0
-    PtxType half;   // PTX_F16 or PTX_BF16 if the elements are such, or else 0
-    bool is_input, is_unsigned, is_real;
-} ArrayShape;
 
 // A number as memory holds it.
 typedef struct {
@@ -20,8 +12,6 @@ typedef struct {
     bool is_real;
 } Scalar;
 
-// `size` is that of the numbers that were seen in it.
-ArrayShape shape_of_buffer(Buffer *buffer, size_t size);
 IntegerOrReal scalar_value(Scalar scalar, bool is_unsigned);
 // The lists and names in a Reading are never freed.
 Reading reading_in(const ArrayShape *shape, size_t offset, Scalar scalar);
@@ -30,6 +20,7 @@ bool shape_find_member(const ArrayShape *shape, const char *member, size_t *offs
 
 // For an act that sets a variable. 0 when it is not known.
 int line_declaring(const Act *act);
+int line_declaring_name(const char *name, int used_at);
 Scalar scalar_of_act(const Recording *recording, Ref ref);
 // With the name of its variable or its element, if it has one.
 Reading reading_of_act(const Recording *recording, Ref ref);

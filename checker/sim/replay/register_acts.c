@@ -43,6 +43,17 @@ static void record_alu(const Warp *warp, const Instruction *alu) {
     point_at_latest(results, act->lanes);
 }
 
+static void record_junk(const Warp *warp, const Instruction *instruction, uint32_t lanes) {
+    clear_results(warp, instruction, lanes);
+    if (!replays_junk()) return;
+    Act *act =
+        add_act(warp, instruction, ACT_COMPUTE, lanes, instruction->result_size == 8 ? 8 : 4);
+    act->is_junk = true;
+    if (instruction->op == OP_UNDEFINE) act->place = 0; // and not that of the function's caller
+    keep_values(act, row_of(warp, instruction->results[0]));
+    point_at_latest(register_refs(warp, instruction->results[0]), lanes);
+}
+
 FetchRefs fetch_refs;
 
 static void record_from_sources(const Warp *warp, const Instruction *instruction, Operand value,
@@ -77,6 +88,8 @@ void record_after(Warp *warp, const Instruction *instruction) {
         record_matrix(warp, instruction);
     else if (instruction->op == OP_ALU)
         record_alu(warp, instruction);
+    else if (instruction->op == OP_UNDEFINE)
+        record_junk(warp, instruction, warp->lanes);
     else if (instruction->op == OP_SURFACE)
         record_from_sources(warp, instruction, instruction->results[0], instruction->result_size,
                             register_refs(warp, instruction->results[0]));
@@ -126,11 +139,13 @@ void record_collective(Warp *warp, uint32_t lanes, uint32_t starved) {
         all = record_meeting(warp, lane, lane_refs(warp, lane)->brought, all);
     EACH_OF (lane, lanes) {
         const Instruction *instruction = warp->meeting.instruction[lane];
+        if (!all && starved >> lane & 1) {
+            record_junk(warp, instruction, 1U << lane);
+            continue;
+        }
         clear_results(warp, instruction, 1U << lane);
-        Ref made = all;
-        if (!all && !(starved >> lane & 1))
-            made =
-                record_meeting(warp, lane, lane_refs(warp, warp->meeting.from[lane])->brought, 0);
-        register_refs(warp, instruction->results[0])[lane] = made;
+        register_refs(warp, instruction->results[0])[lane] =
+            all ? all
+                : record_meeting(warp, lane, lane_refs(warp, warp->meeting.from[lane])->brought, 0);
     }
 }

@@ -23,6 +23,7 @@ typedef struct {
     Line *lines;     // by place
     Number *runs;    // by role and instruction
     uint32_t *shown; // by warp: lanes that have had a part
+    bool has_junk;
 } Slice;
 
 static int32_t tally_at(Trace *trace, const Recording *recording, uint32_t place) {
@@ -108,6 +109,36 @@ static void need_memory(Slice *slice, Ref load, unsigned role, int32_t user) {
                               .is_real = act->is_real});
 }
 
+// The load from a local variable, or the register, that has no value and that `ref` merely passes
+// on. Zero if there is none.
+static Ref unset_behind(const Recording *recording, Ref ref) {
+    for (; is_act(ref); ref = act_input(recording, ref, 0)) {
+        const Act *act = act_of(recording, ref);
+        if (act->instruction->op == OP_UNDEFINE) return ref;
+        if (act->kind == ACT_LOAD && act->local)
+            return act_input(recording, ref, 1) || act_input(recording, ref, 2) ? 0 : ref;
+        if (act->kind != ACT_BIND && (act->kind != ACT_COPY || act->place)) break;
+    }
+    return 0;
+}
+
+static void note_unset_variable(Slice *slice, Ref ref, Place used_at, unsigned role, int32_t user) {
+    const Act *act = act_of(slice->recording, ref);
+    const char *name = act->local ? act->local->name : act->instruction->text;
+    if (!name || (act->local && act->library)) return;
+    Place declared_at = act->local ? act->local->place
+                                   : (Place){used_at.file, line_declaring_name(name, used_at.line)};
+    int32_t tally = trace_tally(slice->trace, LINK_UNWRITTEN, name, declared_at);
+    tally_take_role(slice->trace, tally, role);
+    tally_link(slice->trace, user, tally);
+    Gatherings *unset = &slice->trace->tallies.items[tally].wrote;
+    Gathering *gathering = gathering_for(unset, name);
+    if (!gathering)
+        gathering = gathering_add(unset, name, shape_of_variable(name, declared_at.line, 0));
+    gather_cell(gathering, act->local ? act_offset(slice->recording, ref) : 0,
+                scalar_of_act(slice->recording, ref));
+}
+
 static void follow_inputs(Slice *slice, Ref ref, unsigned role, int32_t tally) {
     Recording *recording = slice->recording;
     const Act *act = act_of(recording, ref);
@@ -118,6 +149,10 @@ static void follow_inputs(Slice *slice, Ref ref, unsigned role, int32_t tally) {
         Act *source = act_of(recording, input);
         unsigned own = role_of_input(recording, ref, i, is_choice);
         source->needed[own > role ? own : role] |= 1U << input % LANES;
+        Ref unset = slice->has_junk && act->instruction->place ? unset_behind(recording, input) : 0;
+        if (unset)
+            note_unset_variable(slice, unset, place_by_id(act->place), own > role ? own : role,
+                                tally);
         if (source->place != act->place)
             tally_link(slice->trace, tally, line_at(slice, source->place)->tally);
     }
@@ -144,6 +179,7 @@ static void tally_act(Slice *slice, size_t number, unsigned role, uint32_t lanes
     Tally *tally = &slice->trace->tallies.items[line->tally];
     if (tally->link.role != role_named(role)) return;
     tally->link.is_from_memory |= act->is_from_memory;
+    tally->link.shuffled_junk |= act->is_junk && act->instruction->op == OP_COLLECTIVE;
     line->lanes[act->warp] |= lanes;
     // A library's loops are not the learner's, and an atomic is two acts.
     if (act->instruction->place || act->kind == ACT_STORE) {
@@ -176,6 +212,7 @@ static void follow_act(Slice *slice, size_t number) {
 void slice_follow(Trace *trace, Recording *recording, Needs *elsewhere) {
     size_t places = place_count(), instructions = recording->code->program->code.count;
     Slice slice = {.trace = trace, .recording = recording, .elsewhere = elsewhere};
+    slice.has_junk = replays_junk();
     slice.lines = alloc_zeroed(places, sizeof *slice.lines);
     slice.runs = alloc_zeroed(instructions * ROLE_COUNT, sizeof *slice.runs);
     slice.shown = alloc_zeroed(recording->warps.count + 1, sizeof *slice.shown);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/values.h"
+#include "sim/source/source.h"
 
 // A call that the host program made, kept cheaply and turned into a Place only when needed.
 // Equal call stacks give equal sites. Zero is no site.
@@ -29,6 +30,10 @@ HostSite host_site_here(void);
 HostSite host_site_of(void *const *addresses, size_t count);
 // Outwards through the learner's own frames; depth 0 is host_site_place().
 Place host_site_caller(HostSite site, size_t depth);
+// How many different sites there have been.
+size_t host_site_count(void);
+// The variable that gets what that frame's call returns.
+Snippet host_site_assigned_name(HostSite site, size_t depth);
 // Whether the innermost frame of the program is the learner's, and not a header's.
 bool host_site_is_direct(HostSite site);
 // An address in the header's function that the innermost learner's frame called, or zero.

@@ -200,14 +200,22 @@ static bool assigns_a_call(const char *assignment) {
     return strchr(value.text, '(') || find_word(value.text, "new");
 }
 
-Snippet source_assigned_name(Place place) {
+static bool call_the_same(const char *assignment, const char *other) {
+    size_t length = strcspn(assignment, "(");
+    return !strncmp(assignment, other, length + 1);
+}
+
+Snippet source_assigned_name(Place place, size_t turn, size_t count) {
     Snippet code = code_at(place, 0);
-    const char *end = NULL;
+    const char *first = NULL, *end = NULL;
+    size_t found = 0;
     for (const char *at = code.text; (at = find_assignment(at)); at++) {
         if (!assigns_a_call(at)) continue;
-        if (end) return (Snippet){0};
-        end = at;
+        if (!first) first = end = at;
+        if (!call_the_same(first, at)) return (Snippet){0};
+        if (found++ == turn) end = at;
     }
+    if (found > 1 && found != count) return (Snippet){0};
     // A container takes its size in brackets: std::vector<float> name(n).
     if (!end && strstr(code.text, "vector<") && !strstr(code.text, "),"))
         end = strchr(code.text, '(');

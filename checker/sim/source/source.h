@@ -29,8 +29,9 @@ Snippet source_argument_about(Place place, const char *callee, const char *word,
 Snippet source_launch_argument(Place place, size_t index);
 // Without casts and brackets around it.
 Snippet source_without_casts(const char *expression);
-// The variable to which the line assigns the result of a call, when there is just one.
-Snippet source_assigned_name(Place place);
+// The variable to which the line assigns the result of a call. If it has several, `turn` says
+// which, from 0; they must then be `count` calls of one function.
+Snippet source_assigned_name(Place place, size_t turn, size_t count);
 // The expression, followed by what the lines above assign to the names in it.
 Snippet source_expand(Place place, const char *expression);
 // The line above that gives a name its value.
