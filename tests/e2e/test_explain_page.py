@@ -108,10 +108,12 @@ def test_a_copy_that_a_thread_overtakes_is_not_blamed_on_the_host(visit, browser
     assert f"in a race with thread 0 at line {line}." in words(browser, "#threads text.bad")
 
 
-@pytest.mark.parametrize("lesson", [14, 18])
-def test_a_result_made_from_junk_is_not_headed_with_a_replays_number(visit, browser, lesson):
+@pytest.mark.parametrize(
+    ("lesson", "cause"), [(14, "is made from memory"), (18, "depends on something")]
+)
+def test_a_result_made_from_junk_is_not_headed_with_a_replays_number(visit, browser, lesson, cause):
     visit(lesson)
-    assert "[0] depends on something that has no value" in words(browser, "#chain text.bad")
+    assert f"[0] {cause} that has no value" in words(browser, "#chain text.bad")
 
 
 def test_a_mistake_that_fails_two_goals_is_listed_once(visit, browser):
