@@ -100,6 +100,7 @@ static bool advise_on_room(SimFinding *finding, const Stray *stray, Buffer *buff
 }
 
 static void report_overrun(const Stray *stray, Buffer *buffer, int64_t offset) {
+    if (!is_news(&stray->culprit, KIND_OUT_OF_BOUNDS, SEVERITY_ERROR)) return;
     unsigned size = stray->access->size;
     ArrayShape shape = shape_of_buffer(buffer, size);
     Number bytes = (Number)buffer->size, stride = (Number)struct_size_in(&shape, size);
@@ -108,11 +109,12 @@ static void report_overrun(const Stray *stray, Buffer *buffer, int64_t offset) {
     Number elements = bytes / stride;
     bool in_elements = elements && bytes % stride == 0 && offset % size == 0 &&
                        element_size_of(stray->access) > 1 && !is_lone_struct;
-    SimFinding *finding = STRAY_FINDING(
-        stray, KIND_OUT_OF_BOUNDS, kernel_overran,
-        .element = part_phrase(memory_phrase(buffer), shape, offset, in_elements ? size : 1),
-        .elements = in_elements ? elements : 0, .bytes = bytes);
-    if (!finding) return;
+    SimFinding *finding = finding_begin(
+        KIND_OUT_OF_BOUNDS, SEVERITY_ERROR, stray->culprit.place,
+        SAY(kernel_overran, .thread = culprit_phrase(&stray->culprit),
+            .access = touch_of(stray->access->kind), .width = size,
+            .element = part_phrase(memory_phrase(buffer), shape, offset, in_elements ? size : 1),
+            .elements = in_elements ? elements : 0, .bytes = bytes));
     if (offset < 0 || !advise_on_room(finding, stray, buffer, (size_t)offset, (size_t)stride)) {
         relate_index_cause(finding, stray->access, stray->lane);
         finding_advise(finding, offset < 0 ? SAY(index_below_zero)

@@ -95,8 +95,7 @@ bool copy_measure(CopyCost *cost, Warp *warp, const Instruction *mark) {
     request_add_passes(&cost->store, lanes_given_less(warp, mark, mark->copied_bytes) & ~empty);
     measure_uncached_sectors(&cost->load, &cost->store);
     // What arrives from beyond the cache waits for no bank.
-    unsigned arrivals =
-        (cost->load.pieces * SECTOR_BYTES + CACHE_LINE_BYTES - 1) / CACHE_LINE_BYTES;
+    unsigned arrivals = pieces_of(cost->load.pieces * SECTOR_BYTES, CACHE_LINE_BYTES);
     cost->store.pieces += arrivals;
     cost->store.ideal_pieces += arrivals;
     return true;

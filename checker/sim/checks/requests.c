@@ -28,10 +28,6 @@ static unsigned keep_distinct_parts(uint64_t *values, unsigned count, unsigned d
     return keep_distinct(values, count);
 }
 
-static unsigned pieces_of(unsigned bytes, unsigned piece) {
-    return (bytes + piece - 1) / piece;
-}
-
 unsigned request_words(const Request *request) {
     return pieces_of(request->access->size, WORD_BYTES);
 }

@@ -17,6 +17,10 @@ typedef struct {
     unsigned repeated_sectors; // among the pieces of a copy
 } Request;
 
+static inline unsigned pieces_of(unsigned bytes, unsigned piece) {
+    return (bytes + piece - 1) / piece;
+}
+
 static inline unsigned bank_of(uint64_t address) {
     return address / BANK_BYTES % BANKS;
 }

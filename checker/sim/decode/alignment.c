@@ -1,5 +1,6 @@
 // How many low bits of each register are sure to be zero, as a card lays out shared memory.
 #include "sim/decode/lower.h"
+#include "sim/source/source.h"
 
 #include <string.h>
 
@@ -28,12 +29,12 @@ static unsigned zeros_in_result(Lowering *lowering, const uint8_t *zeros,
         return 0;
     for (size_t i = 1; i < at->operand_count && i < COUNT_OF(of); i++)
         of[i] = low_zeros_of(lowering, zeros, &at->operands[i]);
-    if (is_one_of(at, " mov cvt neg ")) return of[1];
-    if (is_one_of(at, " add sub or xor selp min max ")) return fewer(of[1], of[2]);
-    if (is_one_of(at, " and ")) return of[1] > of[2] ? of[1] : of[2];
-    if (is_one_of(at, " mul ")) return of[1] + of[2];
-    if (is_one_of(at, " mad ")) return fewer(of[1] + of[2], of[3]);
-    if (!is_one_of(at, " shl ") || at->operand_count < 3) return 0;
+    if (find_word("mov cvt neg", at->opcode)) return of[1];
+    if (find_word("add sub or xor selp min max", at->opcode)) return fewer(of[1], of[2]);
+    if (find_word("and", at->opcode)) return of[1] > of[2] ? of[1] : of[2];
+    if (find_word("mul", at->opcode)) return of[1] + of[2];
+    if (find_word("mad", at->opcode)) return fewer(of[1] + of[2], of[3]);
+    if (!find_word("shl", at->opcode) || at->operand_count < 3) return 0;
     return of[1] + (at->operands[2].kind == PTX_INTEGER ? (uint8_t)at->operands[2].bits : 0);
 }
 

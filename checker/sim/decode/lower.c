@@ -126,13 +126,6 @@ static void make_homes(Lowering *lowering) {
     current_function(lowering)->frame_bytes = (uint32_t)bytes;
 }
 
-bool is_one_of(const PtxInstruction *instruction, const char *opcodes) {
-    size_t length = strlen(instruction->opcode);
-    for (const char *at = opcodes; (at = strstr(at + 1, instruction->opcode)) && length;)
-        if (at[-1] == ' ' && at[length] == ' ') return true;
-    return false;
-}
-
 static void add_local_variables(Lowering *lowering) {
     Program *program = lowering->draft->program;
     current_function(lowering)->first_local_variable = (uint32_t)program->local_variables.count;

@@ -67,8 +67,6 @@ uint64_t local_displacement(const Lowering *lowering, uint64_t offset);
 // Where a card would put it. An array with no length lies after the rest, and counts as 0.
 uint32_t shared_offset_of(Lowering *lowering, const PtxVariable *variable);
 
-// `opcodes` has a space before and after each.
-bool is_one_of(const PtxInstruction *instruction, const char *opcodes);
 // For each register, how many of its low bits are sure to be zero, up to 4. The caller frees it.
 uint8_t *find_low_zeros(Lowering *lowering);
 // The same for any operand. An address's own offset is left out.

@@ -1,16 +1,16 @@
 // ptxas merges accesses to neighbouring words of shared memory into one of 8 or 16 bytes, where it
 // can see that they are aligned. They are counted so, and still run one by one.
 #include "sim/decode/lower.h"
+#include "sim/source/source.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { WIDEST = 16, WORD_BYTES = 4, WORDS = WIDEST / WORD_BYTES, LOOK_AHEAD = 1024 };
 
 // NULL unless it is a plain load or store of one value in shared memory.
 static const PtxOperand *mergeable_address(const PtxInstruction *at) {
     unsigned size = ptx_type_size(at->types[0]);
-    if (!is_one_of(at, " ld st ") || at->guard || at->operand_count != 2 ||
+    if (!find_word("ld st", at->opcode) || at->guard || at->operand_count != 2 ||
         (size != WORD_BYTES && size != 2 * WORD_BYTES) || !ptx_has(at, "shared") ||
         ptx_has(at, "volatile") || ptx_has(at, "relaxed") || ptx_has(at, "acquire") ||
         ptx_has(at, "release") || ptx_has(at, "v2") || ptx_has(at, "v4"))
@@ -40,8 +40,9 @@ static bool writes_register(const PtxOperand *result, const PtxOperand *address)
 static bool stands_between(const PtxInstruction *first, const PtxInstruction *at) {
     if (at->operand_count && writes_register(&at->operands[0], mergeable_address(first)))
         return true;
-    if (is_one_of(at, " bra brx call ret exit bar barrier membar fence cp mbarrier ")) return true;
-    if (!is_one_of(at, " ld st atom red ldmatrix stmatrix ") || ptx_has(at, "global") ||
+    if (find_word("bra brx call ret exit bar barrier membar fence cp mbarrier", at->opcode))
+        return true;
+    if (!find_word("ld st atom red ldmatrix stmatrix", at->opcode) || ptx_has(at, "global") ||
         ptx_has(at, "local") || ptx_has(at, "param") || ptx_has(at, "const"))
         return false;
     return first->opcode[0] != 'l' || at->opcode[0] != 'l';

@@ -79,14 +79,20 @@ static unsigned role_of_input(const Recording *recording, Ref ref, unsigned inde
     return is_chosen ? VALUE_ROLE : CONDITION_ROLE;
 }
 
-static void note_unwritten(Slice *slice, Ref load, unsigned role, int32_t user) {
-    Trace *trace = slice->trace;
-    Buffer *array = act_of(slice->recording, load)->buffer;
-    int32_t tally = trace_tally(trace, LINK_UNWRITTEN, array->name, array->declared_at);
+// Returns where to gather the elements that have no value.
+static Gatherings *link_unwritten(Trace *trace, const char *name, Place declared_at, unsigned role,
+                                  int32_t user) {
+    int32_t tally = trace_tally(trace, LINK_UNWRITTEN, name, declared_at);
     tally_take_role(trace, tally, role);
     tally_link(trace, user, tally);
-    gather_from_buffer(&trace->tallies.items[tally].wrote, array,
-                       act_offset(slice->recording, load), scalar_of_act(slice->recording, load));
+    return &trace->tallies.items[tally].wrote;
+}
+
+static void note_unwritten(Slice *slice, Ref load, unsigned role, int32_t user) {
+    Buffer *array = act_of(slice->recording, load)->buffer;
+    gather_from_buffer(link_unwritten(slice->trace, array->name, array->declared_at, role, user),
+                       array, act_offset(slice->recording, load),
+                       scalar_of_act(slice->recording, load));
 }
 
 static void need_memory(Slice *slice, Ref load, unsigned role, int32_t user) {
@@ -128,10 +134,7 @@ static void note_unset_variable(Slice *slice, Ref ref, Place used_at, unsigned r
     if (!name || (act->local && act->library)) return;
     Place declared_at = act->local ? act->local->place
                                    : (Place){used_at.file, line_declaring_name(name, used_at.line)};
-    int32_t tally = trace_tally(slice->trace, LINK_UNWRITTEN, name, declared_at);
-    tally_take_role(slice->trace, tally, role);
-    tally_link(slice->trace, user, tally);
-    Gatherings *unset = &slice->trace->tallies.items[tally].wrote;
+    Gatherings *unset = link_unwritten(slice->trace, name, declared_at, role, user);
     Gathering *gathering = gathering_for(unset, name);
     if (!gathering)
         gathering = gathering_add(unset, name, shape_of_variable(name, declared_at.line, 0));
@@ -148,11 +151,10 @@ static void follow_inputs(Slice *slice, Ref ref, unsigned role, int32_t tally) {
         if (!is_act(input) || (role == VALUE_ROLE && is_cancelled(recording, ref, i))) continue;
         Act *source = act_of(recording, input);
         unsigned own = role_of_input(recording, ref, i, is_choice);
-        source->needed[own > role ? own : role] |= 1U << input % LANES;
+        if (own < role) own = role;
+        source->needed[own] |= 1U << input % LANES;
         Ref unset = slice->has_junk && act->instruction->place ? unset_behind(recording, input) : 0;
-        if (unset)
-            note_unset_variable(slice, unset, place_by_id(act->place), own > role ? own : role,
-                                tally);
+        if (unset) note_unset_variable(slice, unset, place_by_id(act->place), own, tally);
         if (source->place != act->place)
             tally_link(slice->trace, tally, line_at(slice, source->place)->tally);
     }

@@ -88,34 +88,39 @@ size_t host_site_count(void) {
     return stacks.count;
 }
 
-static uintptr_t learner_frame(HostSite site, size_t depth) {
+typedef struct {
+    uintptr_t address;
+    Place place;
+} LearnerFrame;
+
+static LearnerFrame learner_frame(HostSite site, size_t depth) {
     for (size_t i = 0; site && i < stacks.items[site - 1].count; i++) {
-        uintptr_t frame = stacks.items[site - 1].frames[i];
-        if (is_learner_place(debug_place_at(frame)) && !depth--) return frame;
+        uintptr_t address = stacks.items[site - 1].frames[i];
+        Place place = debug_place_at(address);
+        if (is_learner_place(place) && !depth--) return (LearnerFrame){address, place};
     }
-    return 0;
+    return (LearnerFrame){0};
 }
 
 Place host_site_caller(HostSite site, size_t depth) {
-    uintptr_t frame = learner_frame(site, depth);
-    return frame ? debug_place_at(frame) : (Place){0};
+    return learner_frame(site, depth).place;
 }
 
 // nvcc rewrites the host's code, so columns cannot tell the calls on one line apart. Their order
 // can.
 Snippet host_site_assigned_name(HostSite site, size_t depth) {
-    uintptr_t own = learner_frame(site, depth);
-    Place line = host_site_caller(site, depth);
+    LearnerFrame own = learner_frame(site, depth);
+    Place line = own.place;
     ARRAY(uintptr_t) calls = {0};
     size_t turn = 0;
     for (HostSite other = 1; line.file && other <= stacks.count; other++) {
         if (stacks.items[other - 1].frames[0] != stacks.items[site - 1].frames[0]) continue;
-        uintptr_t frame = learner_frame(other, depth);
-        Place place = host_site_caller(other, depth);
+        LearnerFrame frame = learner_frame(other, depth);
+        Place place = frame.place;
         bool is_new = place.file && place.line == line.line && !strcmp(place.file, line.file);
-        for (size_t i = 0; i < calls.count; i++) is_new &= calls.items[i] != frame;
-        if (is_new) ARRAY_PUSH(calls, frame);
-        turn += is_new && frame < own;
+        for (size_t i = 0; i < calls.count; i++) is_new &= calls.items[i] != frame.address;
+        if (is_new) ARRAY_PUSH(calls, frame.address);
+        turn += is_new && frame.address < own.address;
     }
     free(calls.items);
     return source_assigned_name(line, turn, calls.count);
